@@ -1,10 +1,11 @@
 """The course's speed beside its peers', as ratios within one run, on one thread.
 
     pip install stable-baselines3
-    python benchmarks/speed.py [--agilerl PYTHON] [--profile]
+    python benchmarks/speed.py [PART ...] [--agilerl PYTHON]
 
-PYTHON is an interpreter that has AgileRL. A peer that is missing is skipped, and says so. Exits
-with 1 if a bar is missed.
+The parts are sampling, tennis, scaling, sb3 and gpu; `profile` runs only if named. PYTHON is an
+interpreter that has AgileRL and peft. A peer that is missing is skipped, and says so. Exits with 1
+if a bar is missed.
 """
 
 import argparse
@@ -15,14 +16,17 @@ import pstats
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import fields
+from functools import partial
 from importlib.util import find_spec
 from io import StringIO
+from itertools import count
 from statistics import median
 from types import SimpleNamespace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import peers
@@ -33,18 +37,32 @@ from peers import milliseconds
 from course_lib import Parts, Run, cli
 from course_lib.networks import linear_layers
 from course_lib.replay import ReplayBuffer
-from course_lib.training import score
+from course_lib.training import TASKS, score
 from course_lib.training.cohort import Cohort
 
 MISSED: list[str] = []
+Timer = Callable[[], float]
 
 
-def report(measure: str, theirs: float, ours: float, bar: float, at_most: bool = False) -> None:
-    ratio = ours / theirs if at_most else theirs / ours
-    met = ratio <= bar if at_most else ratio >= bar
+def compare(
+    measure: str, theirs: Timer, ours: Timer, bar: float, *, at_most: bool = False, rounds: int = 5
+) -> None:
+    """Time the two in turn, so that both meet the machine's moods, and report the median ratio."""
+    pairs = [(theirs(), ours()) for _ in range(rounds)]
+    ratios = [b / a if at_most else a / b for a, b in pairs]
+    met = median(ratios) <= bar if at_most else median(ratios) >= bar
     MISSED.extend([measure] * (not met))
     wanted = f"{'at most' if at_most else 'at least'} {bar:g}×{'' if met else ', MISSED'}"
-    print(f"{measure}: {ratio:.2f}× ({wanted}); {ours:.3g} against {theirs:.3g}", flush=True)
+    other, own = map(median, zip(*pairs, strict=True))
+    print(
+        f"{measure}: {median(ratios):.2f}× ({wanted}; rounds from {min(ratios):.2f} to "
+        f"{max(ratios):.2f}); {own:.3g} against {other:.3g}",
+        flush=True,
+    )
+
+
+def timer(work: Callable[[], object], calls: int) -> Timer:
+    return partial(milliseconds, work, calls)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -68,12 +86,15 @@ def seconds_to_solve(train_more: Callable[[], object], policy: Callable[[], Any]
 
 
 def against_sb3() -> None:
-    def ours(seed: int) -> float:
-        run = Run("pendulum", seed=seed, device="cpu", eval_episodes=1)
+    if not find_spec("stable_baselines3"):
+        return print("Skipped Stable-Baselines3.")
+
+    def ours(seeds: Iterator[int]) -> float:
+        run = Run("pendulum", seed=next(seeds), device="cpu", eval_episodes=1)
         return seconds_to_solve(lambda: run.train(100), lambda: run.snapshots[-1])
 
-    def theirs(seed: int, zoo: bool) -> float:
-        model = peers.sb3_ddpg(seed, zoo)
+    def theirs(seeds: Iterator[int], zoo: bool) -> float:
+        model = peers.sb3_ddpg(next(seeds), zoo)
 
         def act(obs: np.ndarray, noise: bool) -> Any:
             return model.predict(obs, deterministic=True)[0] / 2
@@ -82,14 +103,16 @@ def against_sb3() -> None:
         return seconds_to_solve(lambda: model.learn(200, reset_num_timesteps=False), lambda: policy)
 
     model = peers.sb3_ddpg(0, zoo=False).learn(400)
-    their_update = milliseconds(lambda: model.train(20, 128), 10) / 20
-    report(
-        "DDPG update (ms), SB3", their_update, milliseconds(warm("pendulum").agent.learn, 200), 2.5
+    twenty = timer(lambda: model.train(20, 128), 4)
+    compare(
+        "DDPG update (ms), SB3",
+        lambda: twenty() / 20,
+        timer(warm("pendulum").agent.learn, 200),
+        2.5,
     )
-    own = median(map(ours, range(3)))
-    for zoo, bar in (True, 30), (False, 4):
+    for zoo, bar in (False, 4), (True, 30):
         name = f"Solving Pendulum (s), SB3 with {'its zoo settings' if zoo else 'our sizes'}"
-        report(name, median(theirs(seed, zoo) for seed in range(3)), own, bar)
+        compare(name, partial(theirs, count(), zoo), partial(ours, count()), bar)
 
 
 def students_parts() -> Parts:
@@ -113,24 +136,28 @@ def students_parts() -> Parts:
 
 def command_step() -> float:
     with tempfile.TemporaryDirectory() as out, redirect_stdout(None), redirect_stderr(StringIO()):
-        command = ["train", "tennis", "--updates", "2000", "--device", "cpu", "--out", out]
-        return seconds(lambda: cli.main(command)) / 2
+        command = ["train", "tennis", "--device", "cpu", "--out", out]
+        return 1000 * seconds(lambda: cli.main(command)) / TASKS["tennis"].settings.updates
+
+
+def step_on(parts: Parts) -> float:
+    return seconds(Run("tennis", parts=parts, updates=2000, device="cpu").train) / 2
 
 
 def tennis(agilerl: str | None) -> None:
     agent = warm("tennis").agent
-    size, update = agent.settings.batch_size, milliseconds(agent.learn, 200)
+    size, update = agent.settings.batch_size, timer(agent.learn, 200)
     if agilerl:
-        theirs = subprocess.check_output([agilerl, peers.__file__, str(size)], text=True)
-        report("MADDPG update (ms), AgileRL", float(theirs.split()[-1]), update, 3)
+        ask = partial(subprocess.check_output, [agilerl, peers.__file__, str(size)], text=True)
+        compare("MADDPG update (ms), AgileRL", lambda: float(ask().split()[-1]), update, 3)
     else:
         print("Skipped AgileRL: pass --agilerl.")
-    textbook = milliseconds(peers.textbook_update(peers.deque_sampler(300_000, size)), 60)
-    step = median(command_step() for _ in range(3))
-    report("A whole Tennis step (ms), a textbook update", textbook, step, 3)
-    runs = (Run("tennis", parts=students_parts(), updates=2000, device="cpu") for _ in range(3))
-    theirs_step = median(seconds(run.train) / 2 for run in runs)
-    report("A step on a student's parts (ms), the reference", step, theirs_step, 2, at_most=True)
+    textbook = timer(peers.textbook_update(peers.deque_sampler(300_000, size)), 200)
+    compare("A whole Tennis step (ms), a textbook update", textbook, command_step, 3)
+    reference, student = (partial(step_on, parts) for parts in (Parts(), students_parts()))
+    compare("A step on a student's parts (ms), the reference", reference, student, 2, at_most=True)
+    with patch.dict(os.environ, COURSE_GRAPHS="0"):
+        print(f"A step on parts that cannot be replayed takes {student():.3g} ms.")
 
     # An update runs the actor forward twice and back once (which costs two), and the critic
     # forward three times, back once, and back once more to its inputs alone.
@@ -139,59 +166,77 @@ def tennis(agilerl: str | None) -> None:
     flops = 2 * size * len(agent.learners) * (4 * actor + 6 * critic)
     square = torch.randn(512, 512)
     rate = 2 * 512**3 / milliseconds(lambda: square @ square, 20)
-    print(f"An update reaches {flops / update / rate:.0%} of {rate / 1e6:.0f} GFLOPS (matmul).")
+    print(f"An update reaches {flops / update() / rate:.0%} of {rate / 1e6:.0f} GFLOPS (matmul).")
 
 
 def sampling() -> None:
     buffer = ReplayBuffer(300_000)
     buffer.add(*(np.zeros((300_000, width)) for width in (16, 4, 2, 16, 2)))
-    theirs = milliseconds(peers.deque_sampler(300_000, 256), 50)
-    report("Sampling 256 (ms), a deque", theirs, milliseconds(lambda: buffer.sample(256), 500), 50)
+    theirs, ours = (
+        timer(peers.deque_sampler(300_000, 256), 50),
+        timer(lambda: buffer.sample(256), 2000),
+    )
+    compare("Sampling 256 (ms), a deque", theirs, ours, 50)
+
+
+def seconds_for(seeds: int, device: str = "cpu") -> float:
+    if seeds == 1:
+        return seconds(Run("pendulum", device=device).train)
+    return seconds(Cohort("pendulum", range(seeds), device=device).train)
 
 
 def scaling() -> None:
-    one = median(seconds(Run("pendulum", device="cpu").train) for _ in range(3))
-    eight = median(seconds(Cohort("pendulum", range(8), device="cpu").train) for _ in range(3))
-    report("Eight Pendulum seeds (s), one", one, eight, 3, at_most=True)
+    one = partial(seconds_for, 1)
+    compare("Eight Pendulum seeds (s), one", one, partial(seconds_for, 8), 3, at_most=True)
     memory: dict[int, float] = {}
 
     def note(run: Run) -> None:
         memory[run.agent.updates] = psutil.Process().memory_info().rss / 2**20
 
-    long = Run("pendulum", updates=15_000, device="cpu")
-    report("Ten times as long (s)", one, seconds(lambda: long.train(observers=[note])), 11, True)
+    def long() -> float:
+        return seconds(
+            lambda: Run("pendulum", updates=15_000, device="cpu").train(observers=[note])
+        )
+
+    compare(
+        "Ten times as long (s)", lambda: median(one() for _ in range(3)), long, 11, at_most=True
+    )
     print(f"Memory grew by {memory[15_000] - memory[12_500]:.1f} MB after the buffer filled.")
 
 
 def gpu() -> None:
-    def update() -> float:
-        agent = warm("tennis", "cuda").agent
+    if not torch.cuda.is_available():
+        return print("Skipped the GPU: there is none.")
+
+    def update(graphs: str) -> float:
+        with patch.dict(os.environ, COURSE_GRAPHS=graphs):
+            agent = warm("tennis", "cuda").agent
         return milliseconds(lambda: agent.learn()[0][0].item(), 200)
 
-    graphs = update()
-    one = median(seconds(Run("pendulum", device="cuda").train) for _ in range(3))
-    many = median(seconds(Cohort("pendulum", range(64), device="cuda").train) for _ in range(3))
-    report("64 seeds on the GPU (s), one", one, many, 2, at_most=True)
-    os.environ["COURSE_GRAPHS"] = "0"
-    report("CUDA graphs (ms), eager", update(), graphs, 3)
+    compare("CUDA graphs (ms), eager", partial(update, "0"), partial(update, "1"), 3)
+    one, many = (partial(seconds_for, seeds, "cuda") for seeds in (1, 64))
+    compare("64 seeds on the GPU (s), one", one, many, 2, at_most=True)
+
+
+def profile() -> None:
+    run, profiler = warm("tennis"), cProfile.Profile()
+    profiler.runcall(run.train)
+    pstats.Stats(profiler).strip_dirs().sort_stats("cumtime").print_stats(40)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", metavar="PART", nargs="*")
     parser.add_argument("--agilerl", metavar="PYTHON")
-    parser.add_argument("--profile", action="store_true", help="only profile a Tennis run")
     args = parser.parse_args()
     torch.set_num_threads(1)
-    if args.profile:
-        run, profile = warm("tennis"), cProfile.Profile()
-        profile.runcall(run.train, 2000)
-        pstats.Stats(profile).strip_dirs().sort_stats("cumtime").print_stats(40)
-        return 0
-    sampling()
-    tennis(args.agilerl)
-    scaling()
-    against_sb3() if find_spec("stable_baselines3") else print("Skipped Stable-Baselines3.")
-    gpu() if torch.cuda.is_available() else print("Skipped the GPU: there is none.")
+    parts: dict[str, Callable[[], None]] = {
+        "sampling": sampling,
+        "tennis": partial(tennis, args.agilerl),
+    }
+    parts |= {"scaling": scaling, "sb3": against_sb3, "gpu": gpu}
+    for name in args.parts or parts:
+        (parts | {"profile": profile})[name]()
     return int(bool(MISSED))
 
 

@@ -10,19 +10,26 @@ from torch import Tensor
 class LeanAdamW(torch.optim.AdamW):
     """AdamW for one group of parameters on one device. Step hooks and closures are not run.
 
-    On CUDA the learning rate is a tensor, so that a recorded graph sees it change.
+    Except on MPS, the learning rate is a tensor, so that a recorded update sees it change.
     """
 
     def __init__(self, parameters: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         own = list(parameters)
-        rate = torch.tensor(lr, device=own[0].device) if own[0].is_cuda else lr
-        super().__init__(own, rate, weight_decay=weight_decay)
+        super().__init__(own, lr, weight_decay=weight_decay)
+        if own[0].is_cpu or own[0].is_cuda:
+            kind = torch.float64 if own[0].is_cpu else torch.float32
+            self.param_groups[0]["lr"] = torch.tensor(lr, dtype=kind, device=own[0].device)
+        count = torch.zeros((), device=own[0].device)  # of steps, shared by all
         for p in own:
             self.state[p] = {
-                "step": torch.zeros((), device=p.device),
+                "step": count,
                 "exp_avg": torch.zeros_like(p),
                 "exp_avg_sq": torch.zeros_like(p),
             }
+
+    def add_param_group(self, param_group: dict[str, Any]) -> None:
+        # Torch's own takes over a second on its first call, to import the compiler.
+        self.param_groups.append(self.defaults | param_group)
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         for p in self.param_groups[0]["params"]:
@@ -35,7 +42,7 @@ class LeanAdamW(torch.optim.AdamW):
             return
         steps, means, squares = map(list, zip(*(self.state[p].values() for p in own), strict=True))
         with torch.no_grad():
-            torch._foreach_add_(steps, 1)
+            steps[0] += 1
             torch._fused_adamw_(
                 own, [p.grad.contiguous() for p in own], means, squares, [], steps,
                 lr=group["lr"], beta1=group["betas"][0], beta2=group["betas"][1], eps=group["eps"],

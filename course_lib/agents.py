@@ -11,6 +11,7 @@ from course_lib.assembly import decay_learning_rates, make_learner, make_network
 from course_lib.ddpg import Learner
 from course_lib.device import pick_device
 from course_lib.envs import Spaces
+from course_lib.graphs import Replayed
 from course_lib.maddpg import joint_input
 from course_lib.parts import Parts
 from course_lib.replay import Batch
@@ -23,6 +24,12 @@ Losses = list[tuple[Tensor, Tensor]]
 
 # Reading a loss makes the CPU wait for a GPU, so there it is read only now and then.
 _GPU_UPDATES_PER_NAN_CHECK = 100
+# The parts that an update may call.
+_LEARNING_PARTS = (
+    "soft_update", "hard_update", "td_target", "critic_loss", "gradient_step", "actor_loss",
+    "ddpg_update", "joint_action", "independent_update", "central_batch", "maddpg_td_target",
+    "maddpg_actor_loss", "maddpg_update",
+)  # fmt: skip
 
 
 class Diverged(FloatingPointError):
@@ -63,7 +70,7 @@ class Agent:
         )
         self.learners = [self._make_learner(i, seed) for i, seed in enumerate(seeds[3:])]
         # Replaced parts run agent by agent, on the plain tensors of their contracts.
-        self._stack = None if self.parts.replaced() else self._stacked([self.learners])
+        self._use(None if self.parts.replaced() else self._stacked([self.learners]))
 
     @property
     def trained(self) -> list[Learner]:
@@ -84,11 +91,11 @@ class Agent:
             )
         if not noise:
             with torch.no_grad():
-                action = self._policy(rows)
+                action = self._plain_step(rows)
         elif self.settings.random_warmup and self.steps < self.settings.warmup_steps:
             action = self._tensor(self._random_actions(*shape))
         else:
-            action = self.parts.noisy_action(self._policy, rows, self._tensor(self.noise.sample()))
+            action = self._noisy_step(rows, self._tensor(self.noise.sample()))
         result = action.cpu().numpy()
         if not np.isfinite(result).all():
             raise self._diverged("An action")
@@ -131,13 +138,9 @@ class Agent:
             for learner in self.trained:
                 decay_learning_rates(learner, self.settings, self.updates)
         self.batches = self._sample()
-        if self._stack:
-            table = self._stack.update(self.batches)
-        else:
-            pairs = self._update(self.batches)
-            table = torch.stack([torch.as_tensor(x).detach() for pair in pairs for x in pair])
-            table = table.view(1, len(pairs), 2)
-        self.losses = [(critic, actor) for critic, actor in table.permute(1, 2, 0).squeeze(-1)]
+        table = self._learning_step(*[field for batch in self.batches for field in batch])
+        each = table.flatten(1).T.squeeze(-1).unbind()
+        self.losses = list(zip(each[::2], each[1::2], strict=True))
         self.updates += 1
         due = self.device.type == "cpu" or self.updates % _GPU_UPDATES_PER_NAN_CHECK == 0
         if due and not math.isfinite(table.abs().max()):
@@ -162,6 +165,36 @@ class Agent:
             q = torch.stack([self._q(i, seen, done) for i in range(len(seen))], dim=-1)
             target = torch.stack([self._target(i) for i in range(len(seen))], dim=-1)
         return q.cpu().numpy(), target.cpu().numpy()
+
+    # The three computations that are recorded and replayed.
+
+    def _use(self, stack: Stack | None) -> None:
+        self._stack = stack
+        self._plain_step = Replayed(self._policy, self._acting_code)
+        self._noisy_step = Replayed(self._explore, self._acting_code)
+        self._learning_step = Replayed(self._learn_from, self._learning_code)
+
+    def _policy(self, obs: Tensor) -> Tensor:
+        return self._stack.act(obs, self.spaces.obs_sizes) if self._stack else self._actor(obs)
+
+    def _explore(self, obs: Tensor, noise: Tensor) -> Tensor:
+        return self.parts.noisy_action(self._policy, obs, noise)
+
+    def _learn_from(self, *fields: Tensor) -> Tensor:
+        """Return the losses in the shape (teams, agents, 2)."""
+        batches = [Batch(*fields[k : k + 5]) for k in range(0, len(fields), 5)]
+        if self._stack:
+            return self._stack.update(batches)
+        losses = [torch.as_tensor(x).detach() for pair in self._update(batches) for x in pair]
+        return torch.stack(losses).view(1, -1, 2)
+
+    def _acting_code(self) -> list[object]:
+        own = [self.parts.noisy_action, self.parts.joint_action]
+        return [] if self._stack else [*own, *(learner.actor for learner in self.learners)]
+
+    def _learning_code(self) -> list[object]:
+        own = [getattr(self.parts, name) for name in _LEARNING_PARTS]
+        return [] if self._stack else [*own, *self.learners]
 
     # What the algorithms differ in. These defaults are a team whose critics each look at one agent.
 
@@ -205,9 +238,6 @@ class Agent:
 
     def _random_actions(self, rows: int, size: int) -> np.ndarray:
         return self._rng.uniform(-1, 1, (rows, size))
-
-    def _policy(self, obs: Tensor) -> Tensor:
-        return self._stack.act(obs, self.spaces.obs_sizes) if self._stack else self._actor(obs)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(np.array(array, dtype=np.float32), device=self.device)

@@ -93,5 +93,8 @@ class ReplayBuffer:
         """
         if self.size == 0:
             raise ValueError("Cannot sample from an empty buffer: add transitions first.")
-        rows = torch.as_tensor(self.rng.integers(self.size, size=batch_size), device=self.device)
-        return Batch(*(store.index_select(0, rows) for store in self.storage))
+        rows = self.rng.integers(self.size, size=batch_size)
+        if self.storage[0].is_cpu:  # here numpy picks rows twice as fast as torch
+            return Batch(*(torch.from_numpy(store.numpy().take(rows, 0)) for store in self.storage))
+        sent = torch.from_numpy(rows).to(self.device, non_blocking=self.storage[0].is_cuda)
+        return Batch(*(store[sent] for store in self.storage))

@@ -16,7 +16,6 @@ from torch import Tensor, nn
 from course_lib import ddpg, maddpg, team
 from course_lib.assembly import make_learner
 from course_lib.ddpg import Learner
-from course_lib.graphs import Replayed
 from course_lib.networks import Network, linear_layers
 from course_lib.parts import Parts
 from course_lib.replay import Batch
@@ -92,9 +91,6 @@ class Stack:
         ]
         self._link()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_step"}
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._link()  # a copy of a view is no longer a view
@@ -114,23 +110,8 @@ class Stack:
 
         Return the critics' and the actors' losses, in the shape (teams, agents, 2).
         """
-        fields = [field for batch in batches for field in batch]
-        return self._step(*(fields if self._teams > 1 else [field[None] for field in fields]))
-
-    def _link(self) -> None:
-        for stacked, group in zip(self.learners, self._groups, strict=True):
-            for name in NETWORKS:
-                layers = getattr(stacked, name).layers
-                for k, me in enumerate(group):
-                    for own, shared in zip(linear_layers(getattr(me, name)), layers, strict=True):
-                        own.weight.data, own.bias.data = (
-                            shared.weight.data[k],
-                            shared.bias.data[k, 0],
-                        )
-        self._step = Replayed(self._update)
-
-    def _update(self, *fields: Tensor) -> Tensor:
-        batches = [Batch(*fields[k : k + 5]) for k in range(0, len(fields), 5)]
+        if self._teams == 1:
+            batches = [Batch(*(field[None] for field in batch)) for batch in batches]
         losses: list[Tensor] = []
         parts = _parts(losses, size=len(self._groups[0]))
         rates = self._settings.gamma, self._settings.tau
@@ -144,7 +125,18 @@ class Stack:
         table = torch.stack(losses).view(len(self.learners), 2, -1, self._teams)
         return table.permute(3, 0, 2, 1).flatten(1, 2)
 
-    def _update_central(self, batches: list[Batch], parts: Parts) -> None:
+    def _link(self) -> None:
+        for stacked, group in zip(self.learners, self._groups, strict=True):
+            for name in NETWORKS:
+                layers = getattr(stacked, name).layers
+                for k, me in enumerate(group):
+                    for own, shared in zip(linear_layers(getattr(me, name)), layers, strict=True):
+                        own.weight.data, own.bias.data = (
+                            shared.weight.data[k],
+                            shared.bias.data[k, 0],
+                        )
+
+    def _update_central(self, batches: Sequence[Batch], parts: Parts) -> None:
         """Every agent is agent 0 in its own eyes, so all can take that one's update together."""
         n, (learner,) = self._agents, self.learners
         orders = [[i, *range(i), *range(i + 1, n)] for i in range(n)]

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from course_lib.envs.spaces import Spaces
-from course_lib.envs.vector import VectorEnv
+from course_lib.envs.vector import VectorEnv, clip
 
 LEFT, RIGHT, FLAG, TOP_SPEED, EPISODE = -1.2, 0.6, 0.45, 0.07, 999
 
@@ -34,7 +34,7 @@ class Pendulum(VectorEnv):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         torque, off = action[:, 0], (self._angle + np.pi) % (2 * np.pi) - np.pi
         cost = off**2 + 0.1 * self._speed**2 + 0.001 * torque**2
-        self._speed = (self._speed + 0.05 * (15 * np.sin(self._angle) + 3 * torque)).clip(-8, 8)
+        self._speed = clip(self._speed + 0.05 * (15 * np.sin(self._angle) + 3 * torque), -8, 8)
         self._angle += 0.05 * self._speed
         return -cost[:, None], np.zeros((self.n_envs, 1), dtype=bool), age >= 200
 
@@ -65,6 +65,6 @@ class MountainCar(VectorEnv):
 
 def roll(x: np.ndarray, v: np.ndarray, push: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the cars' positions and speeds one step later. The wall on the left stops them."""
-    v = np.minimum(np.maximum(v + 0.0015 * push - 0.0025 * np.cos(3 * x), -TOP_SPEED), TOP_SPEED)
-    x = np.minimum(np.maximum(x + v, LEFT), RIGHT)
+    v = clip(v + 0.0015 * push - 0.0025 * np.cos(3 * x), -TOP_SPEED, TOP_SPEED)
+    x = clip(x + v, LEFT, RIGHT)
     return x, v * (x > LEFT)

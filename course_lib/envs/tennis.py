@@ -13,7 +13,7 @@ from gymnasium.spaces import Box
 
 from course_lib.envs.parallel import Parallel
 from course_lib.envs.spaces import Spaces
-from course_lib.envs.vector import VectorEnv
+from course_lib.envs.vector import VectorEnv, clip
 
 __all__ = ["Tennis", "parallel_env"]
 
@@ -36,6 +36,8 @@ CARRY = 0.25  # the share of the player's own velocity that goes into the stroke
 _NORMAL = np.array([np.sin(TILT), np.cos(TILT)])
 _ALONG = np.array([np.cos(TILT), -np.sin(TILT)])
 _MIRROR = np.array([[1.0, 1.0], [-1.0, 1.0]])  # from the court's axes to each agent's, and back
+_DOWN = np.array([0, -GRAVITY])
+_SIDES = np.array([-1, 1])
 _NOBODY = -1
 # What an agent can observe. Only a ball that is already far out of play meets these limits.
 _LOW = np.array([-HALF_COURT, 0, -RUN_SPEED, -4, -9, -2, -15, -15], dtype=np.float32)
@@ -64,7 +66,7 @@ class Tennis(VectorEnv):
         self._racket[rows, :, 1] = RACKET_HEIGHT
         self._racket_velocity[rows] = 0
         # The serve: the ball is dropped over one half of the court.
-        self._ball[rows, 0] = self.rng.choice([-1, 1], n) * self.rng.uniform(2.0, 5.0, n)
+        self._ball[rows, 0] = _SIDES[self.rng.integers(2, size=n)] * self.rng.uniform(2.0, 5.0, n)
         self._ball[rows, 1] = 5.0
         self._ball_velocity[rows] = 0
         self._hitter[rows] = _NOBODY
@@ -78,12 +80,12 @@ class Tennis(VectorEnv):
         self._ball, self._ball_velocity = _fly(self._ball, self._ball_velocity, DT)
         hit_twice = self._strike(racket_before, ball_before)
         reward, ended = self._judge(ball_before, hit_twice)
-        self._frames = np.concatenate([self._frames[:, :, 1:], self._frame()[:, :, None]], axis=2)
+        self._frames[:, :, :-1], self._frames[:, :, -1] = self._frames[:, :, 1:], self._frame()
         return reward, ended[:, None].repeat(2, axis=1), age >= MAX_STEPS
 
     def _move_rackets(self, action: np.ndarray) -> None:
         x, y = self._racket[..., 0], self._racket[..., 1]
-        new_x = np.clip(x + RUN_SPEED * DT * action[..., 0], -HALF_COURT, -RACKET_RADIUS)
+        new_x = clip(x + RUN_SPEED * DT * action[..., 0], -HALF_COURT, -RACKET_RADIUS)
         jumps = (y <= RACKET_HEIGHT) & (action[..., 1] > 0.5)
         vy = np.where(jumps, JUMP_SPEED, self._racket_velocity[..., 1])
         new_y = np.maximum(y + vy * DT - GRAVITY * DT**2 / 2, RACKET_HEIGHT)
@@ -108,10 +110,13 @@ class Tennis(VectorEnv):
         left = DT * (1 - when[rows, agents])
         place, velocity = _fly(self._ball[rows], self._ball_velocity[rows], -left)
         racket = CARRY * (self._racket - racket_before)[rows, agents] / DT
-        relative = velocity * _MIRROR[agents] - racket
+        mirror = _MIRROR[agents]
+        relative = velocity * mirror - racket
         off_face = SWING + BOUNCE * np.abs(relative @ _NORMAL)
-        bounced = racket + np.outer(off_face, _NORMAL) + np.outer(SLIDE * relative @ _ALONG, _ALONG)
-        self._ball[rows], self._ball_velocity[rows] = _fly(place, bounced * _MIRROR[agents], left)
+        bounced = (
+            racket + off_face[:, None] * _NORMAL + (SLIDE * relative @ _ALONG)[:, None] * _ALONG
+        )
+        self._ball[rows], self._ball_velocity[rows] = _fly(place, bounced * mirror, left)
         hit_twice[rows] = self._hitter[rows] == agents
         self._hitter[rows] = agents
         return hit_twice
@@ -119,11 +124,12 @@ class Tennis(VectorEnv):
     def _judge(self, before: np.ndarray, hit_twice: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each agent's reward, and where the point has ended."""
         x, y = self._ball.T
-        side = (x > 0).astype(int)
-        at_net = (before[:, 0] > 0) != (x > 0)
-        since = np.divide(x, self._ball_velocity[:, 0], out=np.zeros_like(x), where=at_net)
-        height_at_net = _fly(self._ball, self._ball_velocity, -since)[0][:, 1]
-        netted = at_net & (height_at_net <= NET_HEIGHT)
+        side = x > 0
+        at_net = (before[:, 0] > 0) != side
+        since = x / np.where(at_net, self._ball_velocity[:, 0], 1)
+        netted = at_net & (
+            y - (self._ball_velocity[:, 1] + GRAVITY * since / 2) * since <= NET_HEIGHT
+        )
         hitter_erred = netted | hit_twice | (np.abs(x) > HALF_COURT)
         ended = hitter_erred | (y <= 0)
 
@@ -136,7 +142,7 @@ class Tennis(VectorEnv):
     def _frame(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         ball = self._ball[rows, None] * _MIRROR, self._ball_velocity[rows, None] * _MIRROR
         frame = np.concatenate([self._racket[rows], self._racket_velocity[rows], *ball], axis=-1)
-        return np.asarray(frame.clip(_LOW, _HIGH))
+        return clip(frame, _LOW, _HIGH)
 
     def _observe(self) -> np.ndarray:
         return self._frames.reshape(self.n_envs, -1)
@@ -146,8 +152,8 @@ def _fly(
     place: np.ndarray, velocity: np.ndarray, time: float | np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Follow the exact parabola for `time`, which may be negative."""
-    t = np.reshape(time, (-1, 1))
-    fall = np.array([0, -GRAVITY]) * t
+    t = time if isinstance(time, float) else time[:, None]
+    fall = _DOWN * t
     return place + (velocity + fall / 2) * t, velocity + fall
 
 

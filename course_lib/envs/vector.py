@@ -20,6 +20,11 @@ class Step(NamedTuple):
     final_obs: np.ndarray  # (n, O): where the action really led, before any restart
 
 
+def clip(x: np.ndarray, low: float | np.ndarray, high: float | np.ndarray) -> np.ndarray:
+    """Do what `np.clip` does, without the checks that take most of its time on small arrays."""
+    return np.asarray(np.minimum(np.maximum(x, low), high))
+
+
 class VectorEnv(ABC):
     """`n_envs` copies of a task. Several agents' observations and actions are joined by column.
 
@@ -68,15 +73,13 @@ class VectorEnv(ABC):
         if np.isnan(action).any():
             raise ValueError("An action is NaN. Check the policy that produced it.")
         self._age += 1
-        reward, terminated, truncated = self._advance(
-            np.clip(action, self.low, self.high), self._age
-        )
+        reward, terminated, truncated = self._advance(clip(action, self.low, self.high), self._age)
         finished = terminated.all(axis=1) | truncated
         final_obs = self._observe().astype(np.float32)
         self._returns += reward
-        if not finished.any():
+        (rows,) = finished.nonzero()
+        if not len(rows):
             return Step(final_obs.copy(), reward, terminated, finished, final_obs)
-        rows = np.flatnonzero(finished)
         self._age[rows] = 0
         self._begin(rows, after_finish=True)
         return Step(self._observe().astype(np.float32), reward, terminated, finished, final_obs)
@@ -85,7 +88,7 @@ class VectorEnv(ABC):
         groups = self._groups or [(self.rng, self.recent_returns)]
         owners = rows // (self.n_envs // len(groups))
         for k, (rng, recent) in enumerate(groups):
-            if len(mine := rows[owners == k]):
+            if len(mine := rows[owners == k] if self._groups else rows):
                 if after_finish:
                     recent.extend(self._returns[mine])
                 self.rng = rng

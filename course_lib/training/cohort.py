@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from course_lib.agents import Agent
 from course_lib.replay import Batch, ReplayBuffer
@@ -58,9 +57,9 @@ class _Crowd(Agent):
         self.noise = _Noises(agents)
         self.buffer = _Buffers(agents)
         self._rngs = [agent._rng for agent in agents]
-        self._stack = first._stacked([agent.learners for agent in agents])
+        self._use(first._stacked([agent.learners for agent in agents]))
         for agent in agents:
-            agent._stack = None  # its networks are now views of the larger stack
+            agent._use(None)  # its networks are now views of the larger stack
 
     def _random_actions(self, rows: int, size: int) -> np.ndarray:
         return np.vstack(
@@ -97,13 +96,12 @@ class _Buffers(ReplayBuffer):
         super().add(*(field.reshape(n, len(field) // n, -1).swapaxes(0, 1) for field in fields))
 
     def sample(self, batch_size: int) -> Batch:
-        n = len(self._rngs)
+        n, first = len(self._rngs), self.storage[0]
         drawn = [
             n * rng.integers(self.size, size=batch_size) + k for k, rng in enumerate(self._rngs)
         ]
-        rows = torch.as_tensor(np.concatenate(drawn), device=self.device)
-
-        def gathered(store: Tensor) -> Tensor:
-            return store.flatten(0, 1).index_select(0, rows).view(n, batch_size, -1)
-
-        return Batch(*map(gathered, self.storage))
+        rows, stores = np.array(drawn), [store.flatten(0, 1) for store in self.storage]
+        if first.is_cpu:
+            return Batch(*(torch.from_numpy(store.numpy().take(rows, 0)) for store in stores))
+        sent = torch.from_numpy(rows).to(self.device, non_blocking=first.is_cuda)
+        return Batch(*(store[sent] for store in stores))

@@ -1,0 +1,86 @@
+"""The cheapest way to repeat one of torch's CPU operations on the same memory.
+
+Starting an operation takes torch several times as long as numpy. So numpy does those that IEEE 754
+rounds in just one way, and torch keeps every sum, matrix product and function such as tanh.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+Kernel = Callable[[], object]
+_PLACEMENT = ("dtype", "layout", "device", "pin_memory")
+_ARITHMETIC = {
+    "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative
+}  # fmt: skip
+
+
+def kernel(op: Any, args: list[Any], kwargs: dict[str, Any], result: Any) -> Kernel:
+    """Return a call that does `op` again, and leaves what it makes in `result`."""
+    name = op.overloadpacket.__name__
+    plain = all(x.dtype == torch.float32 and x.is_cpu for x in tensors([args, result]))
+    if plain and isinstance(result, Tensor) and (quick := _in_numpy(name, args, kwargs, result)):
+        return quick
+    if op._schema.is_mutable:
+        return partial(op, *args, **kwargs)
+    if not (isinstance(result, Tensor) and (into := _writing_form(op))):
+        return partial(_copy, partial(op, *args, **kwargs), list(tensors(result)))
+    options = {key: x for key, x in kwargs.items() if key not in _PLACEMENT}
+    # Torch's own functions read their arguments faster than its operators do.
+    form = getattr(torch, name) if name in ("addmm", "baddbmm", "bmm", "mm", "tanh") else into[0]
+    return partial(form, *args, **options, **{into[1]: result})
+
+
+def tensors(value: Any) -> Iterator[Tensor]:
+    """Yield the tensors in nested lists and tuples."""
+    if isinstance(value, Tensor):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from tensors(item)
+
+
+def _in_numpy(name: str, args: list[Any], kwargs: dict[str, Any], result: Tensor) -> Kernel | None:
+    out, given = result.numpy(), [x.numpy() if isinstance(x, Tensor) else x for x in args]
+    if name == "ones_like":
+        return partial(out.fill, 1)
+    if kwargs:
+        return None
+    if name.removesuffix("_") in _ARITHMETIC and len(args) <= 2:
+        return partial(_ARITHMETIC[name.removesuffix("_")], *given, out)
+    if name == "rsub" and len(args) == 2:
+        return partial(np.subtract, *reversed(given), out)
+    if name == "pow" and isinstance(args[1], int | float) and args[1] in (1, 2):
+        return partial(np.square if args[1] == 2 else np.positive, given[0], out)
+    if name == "relu":
+        return partial(np.maximum, given[0], np.zeros_like(out), out=out)
+    if name == "copy_":
+        return partial(np.copyto, out, given[1])
+    if name == "cat" and all(x.ndim == out.ndim for x in args[0]):
+        return partial(np.concatenate, [x.numpy() for x in args[0]], *args[1:], out=out)
+    return None
+
+
+@cache
+def _writing_form(op: Any) -> tuple[Any, str] | None:
+    """Return the form of `op` that writes into a given tensor, and that argument's name."""
+
+    def inputs(form: Any) -> list[tuple[str, str]]:
+        arguments = form._schema.arguments
+        return [(a.name, str(a.type)) for a in arguments if not (a.is_out or a.name in _PLACEMENT)]
+
+    packet = op.overloadpacket
+    for form in (getattr(packet, name) for name in packet.overloads()):
+        outs = [a.name for a in form._schema.arguments if a.is_out]
+        if len(outs) == 1 and inputs(form) == inputs(op):
+            return form, outs[0]
+    return None
+
+
+def _copy(compute: Kernel, homes: list[Tensor]) -> None:
+    for home, value in zip(homes, tensors(compute()), strict=True):
+        home.copy_(value)
