@@ -2,7 +2,8 @@
 
     python benchmarks/grading.py [--large N]
 
-Exits with 1 if 30 notebooks take over 1/1.7 of nbval's time, or 300 over 11 times as long as 30.
+Exits with 1 if 30 notebooks take over 1/1.7 of nbval's time, or if 300 take over 11 times as long
+as 30, or a tenth more memory.
 """
 
 import argparse
@@ -48,17 +49,17 @@ def main() -> int:
     large = parser.parse_args().large
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
-        ours, _ = graded(root, 30)
+        ours, memory = graded(root, 30)
         nbval, _ = timed(
             "pytest", "--nbval-lax", "--nbval-current-env", "out-30/marks", folder=root
         )
         print(
             f"Serial nbval: {nbval:.0f} s, which is {nbval / ours:.2f} times as long.", flush=True
         )
-        growth = graded(root, large)[0] / ours if large else 0
+        longer, more = graded(root, large) if large else (0, 0)
     if large:
-        print(f"{large} notebooks take {growth:.1f} times as long as 30.")
-    return int(nbval / ours < 1.7 or growth > 1.1 * large / 30)
+        print(f"{large} notebooks take {longer / ours:.1f} times as long as 30.")
+    return int(nbval / ours < 1.7 or longer / ours > 1.1 * large / 30 or more > 1.1 * memory)
 
 
 if __name__ == "__main__":

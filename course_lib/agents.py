@@ -1,6 +1,5 @@
 """Agents: the state that the pure learning rules work on, assembled from `Parts`."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -82,21 +81,20 @@ class Agent:
 
         With `noise`, this explores, and `obs` must have `settings.n_envs` rows.
         """
-        rows = self._tensor(self.spaces.normalise(obs)).reshape(-1, sum(self.spaces.obs_sizes))
-        shape = (len(rows), sum(self.spaces.action_sizes))
-        if noise and len(rows) != self.settings.n_envs:
+        seen = self.spaces.normalise(obs).reshape(-1, sum(self.spaces.obs_sizes))
+        n, rows = len(seen), self._tensor(seen)
+        if noise and n != self.settings.n_envs:
             raise ValueError(
-                f"Got {len(rows)} observations, but the noise has n_envs={self.settings.n_envs} "
-                f"rows. Use Settings(n_envs={len(rows)}), or act with noise=False."
+                f"Got {n} observations, but the noise has n_envs={self.settings.n_envs} "
+                f"rows. Use Settings(n_envs={n}), or act with noise=False."
             )
         if not noise:
-            with torch.no_grad():
-                action = self._plain_step(rows)
+            action = self._plain_step(rows)
         elif self.settings.random_warmup and self.steps < self.settings.warmup_steps:
-            action = self._tensor(self._random_actions(*shape))
+            action = self._tensor(self._random_actions(n, len(self.spaces.low)))
         else:
             action = self._noisy_step(rows, self._tensor(self.noise.sample()))
-        result = action.cpu().numpy()
+        result = action.numpy() if action.is_cpu else action.cpu().numpy()
         if not np.isfinite(result).all():
             raise self._diverged("An action")
         return result[0] if np.ndim(obs) == 1 else result
@@ -134,17 +132,19 @@ class Agent:
 
     def learn(self) -> Losses:
         """Do one update on a fresh batch. Return each learner's (critic loss, actor loss)."""
+        if self.settings is not self._recorded_settings:
+            self._use(self._stack)
         if self.settings.lr_decay:
             for learner in self.trained:
                 decay_learning_rates(learner, self.settings, self.updates)
         self.batches = self._sample()
         table = self._learning_step(*[field for batch in self.batches for field in batch])
-        each = table.flatten(1).T.squeeze(-1).unbind()
+        each = table.unbind()
         self.losses = list(zip(each[::2], each[1::2], strict=True))
         self.updates += 1
         due = self.device.type == "cpu" or self.updates % _GPU_UPDATES_PER_NAN_CHECK == 0
-        if due and not math.isfinite(table.abs().max()):
-            _, i, k = (~table.isfinite()).nonzero()[0].tolist()
+        if due and not (finite := np.isfinite(table.cpu().numpy())).all():
+            i, k = divmod(np.argwhere(~finite)[0, 0], 2)
             raise self._diverged(f"The {('critic', 'actor')[k]} loss of {self.spaces.names[i]}")
         return self.losses
 
@@ -170,23 +170,28 @@ class Agent:
 
     def _use(self, stack: Stack | None) -> None:
         self._stack = stack
-        self._plain_step = Replayed(self._policy, self._acting_code)
+        self._recorded_settings = self.settings
+        self._plain_step = Replayed(self._exploit, self._acting_code)
         self._noisy_step = Replayed(self._explore, self._acting_code)
         self._learning_step = Replayed(self._learn_from, self._learning_code)
 
     def _policy(self, obs: Tensor) -> Tensor:
         return self._stack.act(obs, self.spaces.obs_sizes) if self._stack else self._actor(obs)
 
+    def _exploit(self, obs: Tensor) -> Tensor:
+        with torch.no_grad():
+            return self._policy(obs)
+
     def _explore(self, obs: Tensor, noise: Tensor) -> Tensor:
         return self.parts.noisy_action(self._policy, obs, noise)
 
     def _learn_from(self, *fields: Tensor) -> Tensor:
-        """Return the losses in the shape (teams, agents, 2)."""
+        """Return each agent's critic's loss and then its actor's."""
         batches = [Batch(*fields[k : k + 5]) for k in range(0, len(fields), 5)]
         if self._stack:
-            return self._stack.update(batches)
+            return self._stack.update(batches, self.settings.gamma, self.settings.tau)
         losses = [torch.as_tensor(x).detach() for pair in self._update(batches) for x in pair]
-        return torch.stack(losses).view(1, -1, 2)
+        return torch.stack(losses).view(-1)
 
     def _acting_code(self) -> list[object]:
         own = [self.parts.noisy_action, self.parts.joint_action]
@@ -240,7 +245,8 @@ class Agent:
         return self._rng.uniform(-1, 1, (rows, size))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(np.array(array, dtype=np.float32), device=self.device)
+        copy = torch.from_numpy(np.array(array, dtype=np.float32))
+        return copy if self.device.type == "cpu" else copy.to(self.device)
 
     def _diverged(self, what: str) -> Diverged:
         return Diverged(

@@ -18,8 +18,8 @@ _MOST_SHAPES = 4  # each recording keeps its own memory
 class Replayed:
     """Calls `function`, through a recording for each shape of its arguments where that is safe.
 
-    `foreign` returns whatever `function` runs that others wrote, which must then be pure.
-    `COURSE_GRAPHS=0` switches recording off.
+    The arguments must carry no gradient. `foreign` returns whatever `function` runs that others
+    wrote, which must then be pure. `COURSE_GRAPHS=0` switches recording off.
     """
 
     def __init__(
@@ -40,14 +40,14 @@ class Replayed:
 
     def __call__(self, *tensors: Tensor) -> Tensor:
         if self._eager or not (tensors[0].is_cpu or tensors[0].is_cuda):
-            return self._function(*tensors)
+            return self._call(tensors)
         if self._purity is None or self._purity.changed():
             self._purity, self._recordings = Purity(*self._foreign()), {}
             self._eager = not self._purity.holds
         shapes = tuple([(tensor.shape, tensor.dtype) for tensor in tensors])
         if shapes not in self._recordings:
             if self._eager or len(self._recordings) == _MOST_SHAPES:
-                return self._function(*tensors)
+                return self._call(tensors)
             self._recordings[shapes] = _Recording(self._function, tensors)
         recording = self._recordings[shapes]
         result = recording(tensors)
@@ -55,20 +55,24 @@ class Replayed:
             self._eager = self._purity.changed()  # it changes what it depends on
         return result
 
+    def _call(self, tensors: Sequence[Tensor]) -> Tensor:
+        # Laid out as a recording's inputs are, since a product's rounding depends on the layout.
+        return self._function(*(x.clone(memory_format=torch.contiguous_format) for x in tensors))
+
 
 class _Recording:
     """Warms up, tapes two calls, and replays from then on if the second repeated the first."""
 
     def __init__(self, function: Callable[..., Tensor], like: Sequence[Tensor]) -> None:
         self._function, self._calls = function, 0
-        self._inputs = [x.new_empty(x.shape) for x in like]  # where a replay looks for them
+        with torch.inference_mode(False):
+            self._inputs = [x.new_empty(x.shape) for x in like]  # where a replay looks for them
         self._output: Tensor
         self._first = Tape()
         self.replay: Callable[[], object] | None = None
 
-    def __call__(self, tensors: Sequence[Tensor]) -> Tensor:
-        with torch.inference_mode():
-            torch._foreach_copy_(self._inputs, list(tensors))
+    def __call__(self, tensors: tuple[Tensor, ...]) -> Tensor:
+        torch._foreach_copy_(self._inputs, tensors)
         self._calls += 1
         if self.replay:
             self.replay()

@@ -5,7 +5,7 @@ rounds in just one way, and torch keeps every sum, matrix product and function s
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from torch import Tensor
 
 Kernel = Callable[[], object]
 _PLACEMENT = ("dtype", "layout", "device", "pin_memory")
+# Called as `torch.name`, these read their arguments faster than as operators.
+_OWN_FUNCTIONS = ("addmm", "baddbmm", "bmm", "mm", "tanh", "_foreach_lerp_", "_fused_adamw_")
 _ARITHMETIC = {
     "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative
 }  # fmt: skip
@@ -26,12 +28,11 @@ def kernel(op: Any, args: list[Any], kwargs: dict[str, Any], result: Any) -> Ker
     if plain and isinstance(result, Tensor) and (quick := _in_numpy(name, args, kwargs, result)):
         return quick
     if op._schema.is_mutable:
-        return partial(op, *args, **kwargs)
+        return partial(getattr(torch, name) if name in _OWN_FUNCTIONS else op, *args, **kwargs)
     if not (isinstance(result, Tensor) and (into := _writing_form(op))):
         return partial(_copy, partial(op, *args, **kwargs), list(tensors(result)))
     options = {key: x for key, x in kwargs.items() if key not in _PLACEMENT}
-    # Torch's own functions read their arguments faster than its operators do.
-    form = getattr(torch, name) if name in ("addmm", "baddbmm", "bmm", "mm", "tanh") else into[0]
+    form = getattr(torch, name) if name in _OWN_FUNCTIONS else into[0]
     return partial(form, *args, **options, **{into[1]: result})
 
 
@@ -57,12 +58,18 @@ def _in_numpy(name: str, args: list[Any], kwargs: dict[str, Any], result: Tensor
     if name == "pow" and isinstance(args[1], int | float) and args[1] in (1, 2):
         return partial(np.square if args[1] == 2 else np.positive, given[0], out)
     if name == "relu":
-        return partial(np.maximum, given[0], np.zeros_like(out), out=out)
+        return partial(np.maximum, given[0], _zeros(out.shape), out=out)
     if name == "copy_":
         return partial(np.copyto, out, given[1])
     if name == "cat" and all(x.ndim == out.ndim for x in args[0]):
         return partial(np.concatenate, [x.numpy() for x in args[0]], *args[1:], out=out)
     return None
+
+
+@lru_cache(maxsize=8)
+def _zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """Numpy compares with an array faster than with a number."""
+    return np.zeros(shape, np.float32)
 
 
 @cache

@@ -76,7 +76,7 @@ class Stack:
     def __init__(
         self, teams: Sequence[Sequence[Learner]], settings: Settings, central: bool
     ) -> None:
-        self._settings, self._central = settings, central
+        self._central = central
         self._teams, self._agents = len(teams), len(teams[0])
         self._groups = [list(group) for group in zip(*teams, strict=True)]
         shapes = {tuple(p.shape for p in me.actor.parameters()) for me in teams[0]}
@@ -105,25 +105,24 @@ class Stack:
             actions = torch.cat(stacked.chunk(self._agents), dim=-1)
         return actions.flatten(0, 1)
 
-    def update(self, batches: Sequence[Batch]) -> Tensor:
+    def update(self, batches: Sequence[Batch], gamma: float, tau: float) -> Tensor:
         """Learn from one batch per agent, with a leading axis of teams if there are several.
 
-        Return the critics' and the actors' losses, in the shape (teams, agents, 2).
+        Return each agent's critic's loss and then its actor's, with a last axis of teams likewise.
         """
         if self._teams == 1:
             batches = [Batch(*(field[None] for field in batch)) for batch in batches]
         losses: list[Tensor] = []
         parts = _parts(losses, size=len(self._groups[0]))
-        rates = self._settings.gamma, self._settings.tau
         if not self._alike:
             rule = maddpg.maddpg_update if self._central else team.independent_update
-            rule(self.learners, batches, *rates, parts)
+            rule(self.learners, batches, gamma, tau, parts)
         elif self._central:
-            self._update_central(batches, parts)
+            self._update_central(batches, gamma, tau, parts)
         else:
-            ddpg.ddpg_update(self.learners[0], _joined(batches), *rates, parts)
+            ddpg.ddpg_update(self.learners[0], _joined(batches), gamma, tau, parts)
         table = torch.stack(losses).view(len(self.learners), 2, -1, self._teams)
-        return table.permute(3, 0, 2, 1).flatten(1, 2)
+        return table.transpose(1, 2).flatten(0, 2).squeeze(1)
 
     def _link(self) -> None:
         for stacked, group in zip(self.learners, self._groups, strict=True):
@@ -136,7 +135,9 @@ class Stack:
                             shared.bias.data[k, 0],
                         )
 
-    def _update_central(self, batches: Sequence[Batch], parts: Parts) -> None:
+    def _update_central(
+        self, batches: Sequence[Batch], gamma: float, tau: float, parts: Parts
+    ) -> None:
         """Every agent is agent 0 in its own eyes, so all can take that one's update together."""
         n, (learner,) = self._agents, self.learners
         orders = [[i, *range(i), *range(i + 1, n)] for i in range(n)]
@@ -150,8 +151,7 @@ class Stack:
             td_target=lambda _, __, *rest: maddpg.maddpg_td_target(0, seen, actors, *rest),
             actor_loss=lambda actor, critic, _: parts.maddpg_actor_loss(0, seen, [actor], critic),
         )
-        s = self._settings
-        ddpg.ddpg_update(learner, maddpg.central_batch(0, seen), s.gamma, s.tau, as_one)
+        ddpg.ddpg_update(learner, maddpg.central_batch(0, seen), gamma, tau, as_one)
 
 
 def _joined(batches: Sequence[Batch]) -> Batch:

@@ -2,9 +2,13 @@ import inspect
 from pathlib import Path
 
 import nbformat
+import pytest
+import torch
 
 from course_lib import Run
+from course_lib.checks.props import flat, weights
 from course_lib.exercises import EXERCISES
+from course_lib.stack import NETWORKS
 
 ROOT = Path(__file__).parents[1]
 TINY = {
@@ -16,6 +20,19 @@ TINY = {
     "eval_every": 6,
     "eval_episodes": 2,
 }
+CASES = [
+    ("pendulum", "ddpg"),
+    ("tennis", "maddpg"),
+    ("tennis", "independent"),
+    ("speaker-listener", "maddpg"),
+    ("speaker-listener", "independent"),
+    ("mpe2.simple_spread_v4", "maddpg"),  # three alike
+]
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU.")
+
+
+def everything(run):
+    return flat(weights(getattr(me, name)) for me in run.agent.learners for name in NETWORKS).cpu()
 
 
 def tiny_run(task="pendulum", **changes):

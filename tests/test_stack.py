@@ -11,30 +11,16 @@ from torch.utils._pytree import tree_leaves
 
 from course_lib import Parts, Run, Settings, agents
 from course_lib.adam import LeanAdamW
-from course_lib.checks.props import flat, weights
+from course_lib.checks.props import weights
 from course_lib.checks.twin import twin
 from course_lib.ddpg import gradient_step, td_target
 from course_lib.networks import Critic
-from course_lib.stack import NETWORKS
 from course_lib.training import load_checkpoint, save_checkpoint
 from course_lib.training.cohort import Cohort
-from tests.helpers import TINY, tiny_run
+from tests.helpers import CASES, TINY, everything, needs_cuda, tiny_run
 
-CASES = [
-    ("pendulum", "ddpg"),
-    ("tennis", "maddpg"),
-    ("tennis", "independent"),
-    ("speaker-listener", "maddpg"),
-    ("speaker-listener", "independent"),
-    ("mpe2.simple_spread_v4", "maddpg"),  # three alike
-]
 ONE_BY_ONE = Parts(td_target=twin(td_target))
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU.")
 close = partial(torch.testing.assert_close, atol=2e-4, rtol=1e-3)
-
-
-def everything(run):
-    return flat(weights(getattr(me, name)) for me in run.agent.learners for name in NETWORKS).cpu()
 
 
 def readings(run):
@@ -113,15 +99,6 @@ def test_an_update_stays_on_its_device_and_reads_nothing_back(monkeypatch, task,
         losses = agent.learn()
     assert devices.strays == []
     assert losses[0][0].is_meta
-
-
-@needs_cuda
-@pytest.mark.parametrize(("task", "algo"), CASES[:5])
-def test_cuda_graphs_learn_what_eager_updates_do(monkeypatch, task, algo):
-    graphed = tiny_run(task, algo=algo, device="cuda").train()
-    assert graphed.agent._stack._step._graph is not None
-    monkeypatch.setenv("COURSE_GRAPHS", "0")
-    close(everything(graphed), everything(tiny_run(task, algo=algo, device="cuda").train()))
 
 
 @needs_cuda

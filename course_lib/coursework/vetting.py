@@ -7,14 +7,14 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from queue import Empty, Queue
 from threading import Thread
 from typing import IO, Any
 
-from course_lib.checks.guard import students_line
+from course_lib.checks.guard import students_line, summary
 from course_lib.checks.judge import diagnose
 from course_lib.checks.verdict import NOT_STARTED, TOO_SLOW, Verdict
 from course_lib.coursework.extract import Answer
@@ -29,6 +29,20 @@ def vet(answers: Sequence[Answer], timeout: float = 30.0) -> dict[str, Verdict]:
     while any(answer.name not in verdicts for answer in answers):
         _vet_until_trouble(answers, verdicts, timeout)
     return verdicts
+
+
+def load_and_judge(
+    answer: Answer, good: dict[str, Any], judge: Callable[[str, Any], Verdict] = diagnose
+) -> Verdict:
+    """Judge `answer` in this process, beside the `good` ones. If it passes, it joins them."""
+    try:
+        loaded = answer.load(good)
+    except BaseException as error:
+        return Verdict(False, None, f"Its cell raised {summary(error)}{students_line(error)}")
+    verdict = judge(answer.name, loaded)
+    if verdict.passed:
+        good[answer.name] = loaded
+    return verdict
 
 
 def _vet_until_trouble(
@@ -99,15 +113,7 @@ def _work() -> None:
         good[answer.name] = answer.load(good)
     print(_READY, file=pipe, flush=True)
     for answer in waiting:
-        try:
-            loaded = answer.load(good)
-        except BaseException as error:
-            message = f"Its cell raised {type(error).__name__}: {error}{students_line(error)}"
-            verdict = Verdict(False, None, message)
-        else:
-            verdict = diagnose(answer.name, loaded)
-            if verdict.passed:
-                good[answer.name] = loaded
+        verdict = load_and_judge(answer, good)
         print(json.dumps([verdict.passed, verdict.mistake, verdict.message]), file=pipe, flush=True)
 
 

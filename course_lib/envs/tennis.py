@@ -101,7 +101,7 @@ class Tennis(VectorEnv):
         crossed = (above > 0) & (below <= 0)
         when = above / np.where(crossed, above - below, 1)  # as a share of this step
         contact = before + when[..., None] * (after - before)
-        rows, agents = np.nonzero(crossed & (np.abs(contact @ _ALONG) <= RACKET_RADIUS))
+        rows, agents = (crossed & (np.abs(contact @ _ALONG) <= RACKET_RADIUS)).nonzero()
         hit_twice = np.zeros(self.n_envs, dtype=bool)
         if len(rows) == 0:
             return hit_twice
@@ -113,9 +113,8 @@ class Tennis(VectorEnv):
         mirror = _MIRROR[agents]
         relative = velocity * mirror - racket
         off_face = SWING + BOUNCE * np.abs(relative @ _NORMAL)
-        bounced = (
-            racket + off_face[:, None] * _NORMAL + (SLIDE * relative @ _ALONG)[:, None] * _ALONG
-        )
+        along_face = SLIDE * relative @ _ALONG
+        bounced = racket + off_face[:, None] * _NORMAL + along_face[:, None] * _ALONG
         self._ball[rows], self._ball_velocity[rows] = _fly(place, bounced * mirror, left)
         hit_twice[rows] = self._hitter[rows] == agents
         self._hitter[rows] = agents
@@ -127,9 +126,8 @@ class Tennis(VectorEnv):
         side = x > 0
         at_net = (before[:, 0] > 0) != side
         since = x / np.where(at_net, self._ball_velocity[:, 0], 1)
-        netted = at_net & (
-            y - (self._ball_velocity[:, 1] + GRAVITY * since / 2) * since <= NET_HEIGHT
-        )
+        height_at_net = y - (self._ball_velocity[:, 1] + GRAVITY * since / 2) * since
+        netted = at_net & (height_at_net <= NET_HEIGHT)
         hitter_erred = netted | hit_twice | (np.abs(x) > HALF_COURT)
         ended = hitter_erred | (y <= 0)
 

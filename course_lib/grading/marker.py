@@ -8,10 +8,11 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 
 from course_lib.checks import CheckFailed, Verdict, diagnose
-from course_lib.checks.guard import explain, is_stub, isolated, students_line, summary
+from course_lib.checks.guard import explain, is_stub, isolated
 from course_lib.checks.judge import judge
 from course_lib.checks.verdict import NOT_STARTED
 from course_lib.coursework.extract import Answer
+from course_lib.coursework.vetting import load_and_judge
 from course_lib.exercises import EXERCISES
 from course_lib.grading.private import load_private
 
@@ -40,23 +41,14 @@ class Marker:
     def mark(self, name: str, source: str) -> None:
         """Put the verdict into the kernel's reply, and raise unless the answer passes."""
         shell: Any = get_ipython()
+        check = self._privately if name in self._private else diagnose
         with redirect_stdout(None), redirect_stderr(None):
-            verdict = self._judge(name, source)
+            verdict = load_and_judge(Answer(name, source), self._good, check)
         record = {"passed": verdict.passed, "mistake": verdict.mistake, "message": verdict.message}
         if shell:
             shell.payload_manager.write_payload({"source": "course", "exercise": name, **record})
         if not verdict.passed:
             raise CheckFailed(name, verdict)
-
-    def _judge(self, name: str, source: str) -> Verdict:
-        try:
-            answer = Answer(name, source).load(self._good)
-        except BaseException as error:
-            return Verdict(False, None, f"Its cell raised {summary(error)}{students_line(error)}")
-        verdict = self._privately(name, answer) if name in self._private else diagnose(name, answer)
-        if verdict.passed:
-            self._good[name] = answer
-        return verdict
 
     def _privately(self, name: str, answer: Any) -> Verdict:
         try:

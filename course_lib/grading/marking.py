@@ -5,7 +5,7 @@ import json
 import tempfile
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ class Job:
     timeout: float
     hidden: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def key(self) -> str:
         """A name that changes with the answers, the limits and the checks."""
         facts = json.dumps([self.sources, self.private_source, self.timeout, _library()])

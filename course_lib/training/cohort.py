@@ -7,13 +7,12 @@ draws, so it learns as it would alone, up to rounding.
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-import torch
 
 from course_lib.agents import Agent
-from course_lib.replay import Batch, ReplayBuffer
+from course_lib.replay import Batch, ReplayBuffer, flatten_env_vec
 from course_lib.training.recorder import Recorder
 from course_lib.training.run import Run
 from course_lib.training.tasks import Task
@@ -85,23 +84,28 @@ class _Noises:
 
 
 class _Buffers(ReplayBuffer):
-    """One ring whose rows hold a transition for each agent. Each draws with its own generator."""
+    """One ring for n agents, in which every n-th row is the same agent's."""
 
     def __init__(self, agents: Sequence[Agent]) -> None:
-        vars(self).update(vars(agents[0].buffer))
-        self._rngs = [agent.buffer.rng for agent in agents]
+        self._n, first = len(agents), agents[0].buffer
+        super().__init__(self._n * first.capacity, device=first.device)
+        self.rng = cast(Any, _Draws([agent.buffer.rng for agent in agents]))
+
+    def __len__(self) -> int:
+        return self.size // self._n
 
     def add(self, *fields: np.ndarray) -> None:
-        n = len(self._rngs)
-        super().add(*(field.reshape(n, len(field) // n, -1).swapaxes(0, 1) for field in fields))
+        n = self._n
+        super().add(*(flatten_env_vec(field.reshape(n, len(field) // n, -1)) for field in fields))
 
-    def sample(self, batch_size: int) -> Batch:
-        n, first = len(self._rngs), self.storage[0]
-        drawn = [
-            n * rng.integers(self.size, size=batch_size) + k for k, rng in enumerate(self._rngs)
-        ]
-        rows, stores = np.array(drawn), [store.flatten(0, 1) for store in self.storage]
-        if first.is_cpu:
-            return Batch(*(torch.from_numpy(store.numpy().take(rows, 0)) for store in stores))
-        sent = torch.from_numpy(rows).to(self.device, non_blocking=first.is_cuda)
-        return Batch(*(store[sent] for store in stores))
+
+class _Draws:
+    """Each agent picks among its own rows, with its own generator."""
+
+    def __init__(self, rngs: Sequence[np.random.Generator]) -> None:
+        self._rngs = rngs
+
+    def integers(self, rows: int, size: int) -> np.ndarray:
+        n = len(self._rngs)
+        own = [rng.integers(rows // n, size=size) for rng in self._rngs]
+        return n * np.array(own) + np.arange(n)[:, None]

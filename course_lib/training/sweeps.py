@@ -17,7 +17,7 @@ from course_lib.stats import bootstrap_interval, interquartile_mean
 from course_lib.training.cohort import Cohort
 from course_lib.training.report import Report
 from course_lib.training.run import Run
-from course_lib.training.tasks import Task
+from course_lib.training.tasks import UNNAMED, Task
 
 _VERSION = 1
 _STACK = 8  # seeds per job. More gain little, and an interruption would lose more.
@@ -86,7 +86,12 @@ def sweep(
     jobs, recipes = [], {}
     for label, changes in variants.items():
         options = {**shared, **changes}
+        if "seed" in options:
+            raise ValueError("A sweep chooses the seeds. Leave out `seed`, and give `seeds`.")
         trial = Run(task, **options)  # bad settings stop the sweep before it starts
+        if out is not None and trial.task.name == UNNAMED:
+            raise ValueError("Kept runs are filed under the task's name, and this one has none. "
+                             'Give it as a Gymnasium id or as "module:function".')  # fmt: skip
         if trial.parts.replaced() and (out is not None or workers != 1 or scheduler):
             raise ValueError("Your own parts train in this process only. Leave out the options "
                              "`out`, `workers` and `scheduler`.")  # fmt: skip

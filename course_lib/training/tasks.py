@@ -98,6 +98,7 @@ CLASSIC_TENNIS = Settings(
 """The textbook recipe for Tennis: one court, raw rewards and an update after every step."""
 
 
+UNNAMED = "your environment"
 _OUTSIDE = Settings(gamma=0.98, lr_decay=True, n_envs=8, warmup_steps=200)
 
 
@@ -111,7 +112,7 @@ def find_task(task: Any) -> Task:
         return task
     if isinstance(task, str) and task in TASKS:
         return TASKS[task]
-    name = task if isinstance(task, str) else "your environment"
+    name = task if isinstance(task, str) else UNNAMED
     return Task(name, partial(Copies, maker(task)), _OUTSIDE)
 
 

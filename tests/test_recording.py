@@ -1,0 +1,211 @@
+"""A replayed update gives the very numbers that running its Python would, or it is not replayed."""
+
+import random
+from dataclasses import replace
+from importlib import import_module
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from course_lib import Parts
+from course_lib.agents import _LEARNING_PARTS
+from course_lib.checks.catalogue import find_spec, module_name
+from course_lib.checks.twin import twin
+from course_lib.ddpg import td_target
+from course_lib.graphs import Replayed
+from course_lib.td3 import with_twin_critics
+from tests.helpers import CASES, everything, needs_cuda, tiny_run
+
+OWN = Parts(td_target=twin(td_target))
+NAMES = ["Actor", "Critic", "noisy_action", "sample_batches", *_LEARNING_PARTS]
+SCALE = 1.0
+CALLS = []
+
+
+def outcome(task="pendulum", between=lambda run: None, **options):
+    """Return whether the update was replayed, and all that a short run leaves behind."""
+    torch.manual_seed(0)
+    np.random.seed(0)  # noqa: NPY002
+    random.seed(0)
+    run = tiny_run(task, lr_decay=True, updates=16, **options).train(8)
+    between(run)
+    readings = [[r.score, r.critic_loss, r.actor_loss] for r in run.train().history]
+    left = torch.cat([everything(run), torch.tensor(readings).flatten()])
+    return run.agent._learning_step.replaying, left
+
+
+@pytest.fixture
+def replays(monkeypatch):
+    """Train with and without recordings, compare every bit, and say whether one was used."""
+
+    def both_ways(*args, atol=0, **options):
+        monkeypatch.setenv("COURSE_GRAPHS", "1")
+        replayed, ours = outcome(*args, **options)
+        monkeypatch.setenv("COURSE_GRAPHS", "0")
+        eager, truth = outcome(*args, **options)
+        assert not eager
+        torch.testing.assert_close(ours, truth, atol=atol, rtol=5 * atol)
+        return replayed
+
+    return both_ways
+
+
+@pytest.mark.parametrize("parts", [None, OWN], ids=["stacked", "one by one"])
+@pytest.mark.parametrize(("task", "algo"), CASES)
+def test_a_replay_changes_no_bit(replays, task, algo, parts):
+    assert replays(task, algo=algo, parts=parts)
+
+
+@needs_cuda
+@pytest.mark.parametrize("parts", [None, OWN], ids=["stacked", "one by one"])
+@pytest.mark.parametrize(("task", "algo"), CASES[:5])
+def test_cuda_graphs_learn_what_eager_updates_do(replays, task, algo, parts):
+    assert replays(task, algo=algo, parts=parts, device="cuda", atol=2e-4)
+
+
+def cases_for(name):
+    """Return a task and an algorithm that call this part."""
+    if name == "independent_update":
+        return {"task": "tennis", "algo": "independent"}
+    team = name.startswith(("maddpg", "joint", "central", "sample"))
+    return {"task": "tennis" if team else "pendulum"}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_style_of_right_answer_trains_the_same_either_way(replays, name):
+    answers = import_module(f"tests.right_answers.{module_name(name)}").RIGHT
+    assert any([replays(parts=Parts(**{name: x}), **cases_for(name)) for x in answers])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
+def test_a_recording_neither_hides_a_mistake_nor_adds_to_it(monkeypatch, name):
+    def fate(answer, graphs):
+        monkeypatch.setenv("COURSE_GRAPHS", graphs)
+        try:
+            return outcome(parts=Parts(**{name: answer}), **cases_for(name))[1].numpy().tobytes()
+        except Exception as error:
+            return type(error)
+
+    for slug, mistake in find_spec(name).mistakes.items():
+        assert fate(mistake.answer, "1") == fate(mistake.answer, "0"), slug
+
+
+def test_twin_critics_train_the_same_either_way(replays):
+    assert replays(parts=with_twin_critics(Parts()))
+
+
+def test_torchs_random_numbers_are_drawn_afresh(replays):
+    assert replays(parts=Parts(actor_loss=lambda a, c, o: -c(o, a(o) + torch.randn(1)).mean()))
+
+
+def prints(actor, critic, obs):
+    print("called")
+    return -critic(obs, actor(obs)).mean()
+
+
+def counts(actor, critic, obs):
+    CALLS.append(None)
+    return -critic(obs, actor(obs)).mean() * (len(CALLS) % 8 == 0)
+
+
+def counts_on_the_network(actor, critic, obs):
+    actor.calls = getattr(actor, "calls", 0) + 1
+    return -critic(obs, actor(obs)).mean() * (actor.calls > 9)
+
+
+def draws_from_numpy(actor, critic, obs):
+    return -critic(obs, actor(obs)).mean() * np.random.choice([1, 1, 1, -1])  # noqa: NPY002
+
+
+def draws_from_python(actor, critic, obs):
+    return -critic(obs, actor(obs)).mean() * random.choice([1, 1, 1, -1])
+
+
+def branches_on_a_value(actor, critic, obs):
+    loss = -critic(obs, actor(obs)).mean()
+    return loss if obs[0, 0] > 0 else 2 * loss
+
+
+def reads_a_value(actor, critic, obs):
+    return -critic(obs, actor(obs)).mean() * (1 + (obs.max().item() > 0.999))
+
+
+def picks_rows(actor, critic, obs):
+    rows = obs[obs[:, 1] >= obs[0, 1]]
+    return -critic(rows, actor(rows)).mean()
+
+
+def leaves_torch(actor, critic, obs):
+    return -critic(torch.from_numpy(obs.numpy() * 0.5), actor(obs)).mean()
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        prints,
+        counts,
+        counts_on_the_network,
+        draws_from_numpy,
+        draws_from_python,
+        branches_on_a_value,
+        reads_a_value,
+        picks_rows,
+        leaves_torch,
+    ],
+)
+def test_code_with_a_memory_or_a_voice_is_called_every_time(replays, loss, capsys):
+    assert not replays(parts=Parts(actor_loss=loss))
+    assert capsys.readouterr().out.count("called") == 32 * (loss is prints)
+
+
+def scaled(actor, critic, obs):
+    return -critic(obs, SCALE * actor(obs)).mean()
+
+
+def test_a_global_that_changes_between_cells_is_seen(replays):
+    def flip_for_a_while(run):
+        with patch.dict(globals(), SCALE=-1.0):
+            run.train(2)
+
+    assert replays(parts=Parts(actor_loss=scaled), between=flip_for_a_while)
+
+
+def new_settings(run):
+    run.agent.settings = replace(run.settings, gamma=0.1, tau=0.5)
+
+
+def new_weights(run):
+    for me in run.agent.learners:
+        me.critic.load_state_dict({k: -x for k, x in me.critic.state_dict().items()})
+
+
+def new_hook(run):
+    run.agent.learners[0].actor.register_forward_hook(lambda _, __, action: action / 2)
+
+
+def new_layer(run):
+    target = run.agent.learners[0].target_actor
+    name, last = list(target.named_children())[-1]
+    setattr(target, name, nn.Linear(last.in_features, last.out_features))
+
+
+@pytest.mark.parametrize(
+    ("parts", "change"),
+    [(None, new_settings), (None, new_weights)]
+    + [(OWN, change) for change in (new_settings, new_weights, new_hook, new_layer)],
+)
+def test_a_change_in_mid_run_takes_effect(replays, parts, change):
+    assert replays(parts=parts, between=change)
+    assert not torch.equal(outcome(parts=parts)[1], outcome(parts=parts, between=change)[1])
+
+
+def test_results_are_the_callers_own_and_any_shape_works():
+    doubled = Replayed(lambda x: 2 * x)
+    inputs = [torch.randn(1 + k % 7) for k in range(70)]
+    results = [doubled(x) for x in inputs]
+    assert doubled.replaying
+    assert all(torch.equal(y, 2 * x) for x, y in zip(inputs, results, strict=True))
