@@ -5,8 +5,8 @@ rounds in just one way, and torch keeps every sum, matrix product and function s
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -21,12 +21,33 @@ _ARITHMETIC = {
 }  # fmt: skip
 
 
-def kernel(op: Any, args: list[Any], kwargs: dict[str, Any], result: Any) -> Kernel:
-    """Return a call that does `op` again, and leaves what it makes in `result`."""
-    name = op.overloadpacket.__name__
+class Call(NamedTuple):
+    """One of torch's operations, as it ran."""
+
+    op: Any
+    args: list[Any]
+    kwargs: dict[str, Any]
+    result: Any
+
+    @property
+    def name(self) -> str:
+        return str(self.op.overloadpacket.__name__)
+
+    @property
+    def given(self) -> list[Any]:
+        return [*self.args, *self.kwargs.values()]
+
+
+def kernel(call: Call) -> Kernel:
+    """Return a function that makes `call` again, and leaves what it makes in the same result."""
+    name, (op, args, kwargs, result) = call.name, call
     plain = all(x.dtype == torch.float32 and x.is_cpu for x in tensors([args, result]))
     if plain and isinstance(result, Tensor) and (quick := _in_numpy(name, args, kwargs, result)):
         return quick
+    if name == "relu":
+        return partial(torch.clamp_min, *args, 0, out=result)
+    if name == "bmm" and args[0].shape[-1] == 1:  # an outer product has no sum
+        return partial(torch.mul, *args, out=result)
     if op._schema.is_mutable:
         return partial(getattr(torch, name) if name in _OWN_FUNCTIONS else op, *args, **kwargs)
     if not (isinstance(result, Tensor) and (into := _writing_form(op))):
@@ -45,6 +66,11 @@ def tensors(value: Any) -> Iterator[Tensor]:
             yield from tensors(item)
 
 
+def address(tensor: Tensor) -> int:
+    """Return a number that is the same for all views of one storage."""
+    return tensor.untyped_storage().data_ptr()
+
+
 def _in_numpy(name: str, args: list[Any], kwargs: dict[str, Any], result: Tensor) -> Kernel | None:
     out, given = result.numpy(), [x.numpy() if isinstance(x, Tensor) else x for x in args]
     if name == "ones_like":
@@ -57,19 +83,11 @@ def _in_numpy(name: str, args: list[Any], kwargs: dict[str, Any], result: Tensor
         return partial(np.subtract, *reversed(given), out)
     if name == "pow" and isinstance(args[1], int | float) and args[1] in (1, 2):
         return partial(np.square if args[1] == 2 else np.positive, given[0], out)
-    if name == "relu":
-        return partial(np.maximum, given[0], _zeros(out.shape), out=out)
     if name == "copy_":
         return partial(np.copyto, out, given[1])
     if name == "cat" and all(x.ndim == out.ndim for x in args[0]):
         return partial(np.concatenate, [x.numpy() for x in args[0]], *args[1:], out=out)
     return None
-
-
-@lru_cache(maxsize=8)
-def _zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """Numpy compares with an array faster than with a number."""
-    return np.zeros(shape, np.float32)
 
 
 @cache

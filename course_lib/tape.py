@@ -1,6 +1,6 @@
 """Note the operations that a computation runs, so as to run them again without its Python.
 
-A replay does the same arithmetic on the same memory, so it gives the same numbers. It is faster
+A replay does the same arithmetic, so it gives the same numbers. It is faster
 because it builds no autograd graph, makes no views and allocates next to nothing.
 """
 
@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from course_lib.kernels import Kernel, kernel, tensors
+from course_lib.kernels import Call, Kernel, address, kernel, tensors
+from course_lib.recycling import recycled
 
 # After these, what the code does next may depend on the data, or a tensor has another shape.
 _UNREPEATABLE = {
@@ -26,7 +27,7 @@ class Tape(TorchDispatchMode):
 
     def __init__(self) -> None:
         super().__init__()
-        self._calls: list[tuple[Any, list[Any], dict[str, Any], Any]] = []
+        self._calls: list[Call] = []
         self._story: list[Any] = []  # each operation, and where its arguments came from
         self._made: dict[int, int] = {}  # the storages that the block made, in order
         self._repeatable = True
@@ -44,15 +45,16 @@ class Tape(TorchDispatchMode):
 
         It leaves out work that reaches neither those nor `output`, such as unused gradients.
         """
-        needed, kernels = {_address(output)}, []
-        for op, args, kwargs, result in reversed(self._calls):
-            if isinstance(result, Tensor) and torch.Tag.nondeterministic_seeded not in op.tags:
-                unused = _address(result) in self._made and _address(result) not in needed
-                if unused or "empty" in op.name():
+        needed, calls = {address(output)}, []
+        for call in reversed(self._calls):
+            drawn = torch.Tag.nondeterministic_seeded in call.op.tags
+            if isinstance(call.result, Tensor) and not drawn:
+                unused = address(call.result) in self._made and address(call.result) not in needed
+                if unused or "empty" in call.name:
                     continue
-            needed.update(map(_address, tensors([args, list(kwargs.values())])))
-            kernels.append(kernel(op, args, kwargs, result))
-        kernels.reverse()
+            needed.update(map(address, tensors(call.given)))
+            calls.append(call)
+        kernels = list(map(kernel, recycled(calls[::-1], self._made.keys() - {address(output)})))
 
         def play() -> None:
             with torch.inference_mode(), np.errstate(all="ignore"):
@@ -71,24 +73,23 @@ class Tape(TorchDispatchMode):
         if not op.is_view:
             self._repeatable &= _UNREPEATABLE.isdisjoint(op.tags)
             named = {name: _aliases(value) for name, value in kwargs.items()}
-            self._note(op, _aliases(args), named, _aliases(result))
+            self._note(Call(op, _aliases(args), named, _aliases(result)))
         return result
 
-    def _note(self, op: Any, args: list[Any], kwargs: dict[str, Any], result: Any) -> None:
-        given = [*args, *kwargs.values()]
-        old = {_address(x) for x in tensors(given)}
-        new = [address for x in tensors(result) if (address := _address(x)) not in old]
-        if new or op._schema.is_mutable:
+    def _note(self, call: Call) -> None:
+        old = set(map(address, tensors(call.given)))
+        new = [key for key in map(address, tensors(call.result)) if key not in old]
+        if new or call.op._schema.is_mutable:
             # Holding every tensor also means that no address is used twice.
-            self._calls.append((op, args, kwargs, result))
-            self._story.append((op, self._origins(given)))
-            for address in new:
-                self._made.setdefault(address, len(self._made))
+            self._calls.append(call)
+            self._story.append((call.op, self._origins(call.given)))
+            for key in new:
+                self._made.setdefault(key, len(self._made))
 
     def _origins(self, value: Any) -> Any:
         if isinstance(value, Tensor):
-            address = _address(value)
-            source = ("made", self._made[address]) if address in self._made else address
+            key = address(value)
+            source = ("made", self._made[key]) if key in self._made else key
             return source, value.storage_offset(), value.shape, value.stride(), value.dtype
         return [self._origins(x) for x in value] if isinstance(value, list) else value
 
@@ -98,7 +99,3 @@ def _aliases(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_aliases(x) for x in value]
     return value.detach() if isinstance(value, Tensor) else value
-
-
-def _address(tensor: Tensor) -> int:
-    return tensor.untyped_storage().data_ptr()

@@ -8,6 +8,8 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from torch import nn
 
 from course_lib import Parts
@@ -201,6 +203,46 @@ def new_layer(run):
 def test_a_change_in_mid_run_takes_effect(replays, parts, change):
     assert replays(parts=parts, between=change)
     assert not torch.equal(outcome(parts=parts)[1], outcome(parts=parts, between=change)[1])
+
+
+STEPS = [
+    lambda x, y: x.relu(),
+    lambda x, y: x.T.relu(),
+    lambda x, y: x[:1].relu() + y,
+    lambda x, y: x @ y / 4,
+    lambda x, y: x - y,
+    lambda x, y: (x * 1).add_(y),
+    lambda x, y: torch.empty_like(x).copy_(y),
+    lambda x, y: torch.cat([x[:2], y[2:]]),
+    lambda x, y: x.sort().values,
+    lambda x, y: torch.bmm(x[None, :, :1], y[None, :1])[0].tanh(),
+]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(STEPS), st.integers(1, 4), st.integers(1, 4)), min_size=6)
+)
+def test_any_program_and_its_gradient_replay_exactly(program):
+    def function(x):
+        values = [x.detach().requires_grad_()]
+        for step, a, b in program:
+            values.append(step(values[-min(a, len(values))], values[-min(b, len(values))]))
+        return values[-1].detach() + torch.autograd.grad(values[-1].sum(), values[0])[0]
+
+    replayed = Replayed(function)
+    for x in torch.randn(7, 4, 4):
+        torch.testing.assert_close(replayed(x), function(x.clone()), atol=0, rtol=0, equal_nan=True)
+    assert replayed.replaying
+
+
+def test_gradients_stay_where_a_student_looks_for_them(monkeypatch):
+    def gradients():
+        actor = tiny_run(parts=OWN).train().agent.learners[0].actor
+        return [p.grad for p in actor.parameters()]
+
+    replayed = gradients()
+    monkeypatch.setenv("COURSE_GRAPHS", "0")
+    torch.testing.assert_close(replayed, gradients(), atol=0, rtol=0)
 
 
 def test_results_are_the_callers_own_and_any_shape_works():
