@@ -51,10 +51,6 @@ class Canvas:
         style_axes(ax)
         return ax
 
-    def invalidate(self) -> None:
-        """Say that something which is not live has changed, such as a legend."""
-        self._background = None
-
     def png(self, *, small: bool = False) -> bytes:
         """Draw the figure. `small=True` takes longer but suits a picture that will be saved."""
         if self._background is None or self._frame != self._describe_frame():
