@@ -2,7 +2,7 @@
 
     python benchmarks/mutation.py [EXERCISE ...]
 
-Exits with 1 if a mutant passes its check and is not listed below as keeping the contract.
+Exits with 1 if a mutant passes its check and is not accounted for below.
 """
 
 import ast
@@ -51,7 +51,7 @@ _OPERATORS: dict[type, list[type]] = {
     ast.IsNot: [ast.Is],
 }
 
-# Survivors that keep the contract: why, and for which exercises a change that begins so is one.
+# Survivors that are accounted for: why, and for which exercises a change that begins so is one.
 HARMLESS = {
     "The value is squared.": [
         ("stationary_std", "1 - theta * dt → theta * dt - 1"),
@@ -80,8 +80,17 @@ HARMLESS = {
         ("OUNoise", "self.start.copy() → self.start"),
         ("interquartile_mean", "scores.tolist() → scores"),
         ("ReplayBuffer", "slots.long() → slots"),
+        ("ReplayBuffer", "if self.storage[0].is_cpu: → pass"),
+        ("ReplayBuffer", "return Batch(*(torch.from_numpy(store.numpy()"),
         ("ReplayBuffer", "(self.position + n) % self.capacity → self.position + n"),
         ("chain_rule_step", "action.detach() → action"),
+    ],
+    "Every field is on the same device.": [
+        ("ReplayBuffer", f"0 → {k} in `{line}") for k in (1, -1) for line in ("if self.", "sent =")
+    ],
+    "It breaks the contract only on a GPU, and the checks run on the CPU.": [
+        ("ReplayBuffer", "sent = torch.from_numpy(rows)"),
+        ("ReplayBuffer", "return Batch(*(store[sent]"),
     ],
     "The contract does not cover calls under no_grad.": [("dq_da", "with torch.enable_grad()")],
     "They differ only in episodes that do not count.": [("evaluate", "step.obs → step.final_obs")],

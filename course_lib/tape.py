@@ -56,8 +56,9 @@ class Tape(TorchDispatchMode):
             calls.append(call)
         kernels = list(map(kernel, recycled(calls[::-1], self._made.keys() - {address(output)})))
 
+        @np.errstate(all="ignore")
         def play() -> None:
-            with torch.inference_mode(), np.errstate(all="ignore"):
+            with torch.inference_mode():
                 for step in kernels:
                     step()
 

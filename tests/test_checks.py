@@ -60,6 +60,20 @@ def test_an_endless_loop_is_stopped(monkeypatch):
     assert diagnose("discounted_return", answer).mistake == "too-slow"
 
 
+def test_a_slow_import_is_not_taken_for_an_endless_loop(tmp_path, monkeypatch):
+    (tmp_path / "heavy.py").write_text("import time\ntime.sleep(1.5)\n", encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(guard, "_PATIENCE", 1)
+
+    def answer(rewards, gamma):
+        import heavy  # noqa: F401
+
+        return sum(reward * gamma**k for k, reward in enumerate(rewards))
+
+    monkeypatch.setattr(guard, "TIME_LIMIT", 0.5)
+    assert diagnose("discounted_return", answer).passed
+
+
 def test_the_students_random_state_is_left_alone():
     def states():
         numpy_state = np.random.get_state()  # noqa: NPY002

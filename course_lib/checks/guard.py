@@ -64,15 +64,18 @@ def watched(forbidden: Any = None, seconds: float | None = None) -> Iterator[Non
     # By id: code objects compare by value, and the same source typed into a cell must pass.
     banned = {id(code) for code in _code_of(forbidden)}
     started, cpu_started = time.monotonic(), time.process_time()
-    deadline = started + limit
+    deadline, modules = started + limit, len(sys.modules)
     last_line: dict[FrameType, int] = {}
     raised: list[Wrong] = []
 
     def must_stop(frame: FrameType) -> bool:
+        nonlocal started, cpu_started, modules
+        if len(sys.modules) > modules:  # a slow import is not the answer's fault: start again
+            started, cpu_started, modules = time.monotonic(), time.process_time(), len(sys.modules)
         spent = max(time.process_time() - cpu_started, (time.monotonic() - started) / _PATIENCE)
         stack = (caller.f_code.co_filename for caller, _ in traceback.walk_stack(frame))
         if spent < limit or (spent < 10 * limit and any("<frozen importlib" in f for f in stack)):
-            return False  # a slow import is not the answer's fault
+            return False
         # Python drops a tracer that raises, so there is one chance. Wait for the head of a loop,
         # which a bare `except:` in its body does not cover.
         at_head = frame.f_lineno <= last_line.get(frame, 0)
