@@ -16,6 +16,8 @@ Kernel = Callable[[], object]
 _PLACEMENT = ("dtype", "layout", "device", "pin_memory")
 # Called as `torch.name`, these read their arguments faster than as operators.
 _OWN_FUNCTIONS = ("addmm", "baddbmm", "bmm", "mm", "tanh", "_foreach_lerp_", "_fused_adamw_")
+# Some others, such as mse_loss, resize their `out` tensor to work in it.
+_WRITE_PLAINLY = (*_OWN_FUNCTIONS, "cat", "mean", "stack", "sum")
 _ARITHMETIC = {
     "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative
 }  # fmt: skip
@@ -50,9 +52,11 @@ def kernel(call: Call) -> Kernel:
         return partial(torch.mul, *args, out=result)
     if op._schema.is_mutable:
         return partial(getattr(torch, name) if name in _OWN_FUNCTIONS else op, *args, **kwargs)
-    if not (isinstance(result, Tensor) and (into := _writing_form(op))):
+    writes = name in _WRITE_PLAINLY or torch.Tag.pointwise in op.tags
+    if not (writes and isinstance(result, Tensor) and (into := _writing_form(op))):
         return partial(_copy, partial(op, *args, **kwargs), list(tensors(result)))
-    options = {key: x for key, x in kwargs.items() if key not in _PLACEMENT}
+    taken = {argument.name for argument in into[0]._schema.arguments}
+    options = {key: x for key, x in kwargs.items() if key in taken}
     form = getattr(torch, name) if name in _OWN_FUNCTIONS else into[0]
     return partial(form, *args, **options, **{into[1]: result})
 

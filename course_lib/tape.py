@@ -80,6 +80,8 @@ class Tape(TorchDispatchMode):
     def _note(self, call: Call) -> None:
         old = set(map(address, tensors(call.given)))
         new = [key for key in map(address, tensors(call.result)) if key not in old]
+        if new and call.op._schema.is_mutable:
+            self._repeatable = False  # a kernel either changes its arguments or makes a result
         if new or call.op._schema.is_mutable:
             # Holding every tensor also means that no address is used twice.
             self._calls.append(call)

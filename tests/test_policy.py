@@ -3,8 +3,10 @@ import json
 import numpy as np
 import pytest
 from mpe2 import simple_speaker_listener_v4
+from torch import nn
 
-from course_lib import cli, load_policy
+from course_lib import Parts, cli, load_policy
+from course_lib.networks import Actor
 from course_lib.training import score
 from tests.helpers import ROOT, tiny_run
 
@@ -65,3 +67,11 @@ def test_course_train_runs_exactly_the_updates_asked_for(tmp_path):
 def test_course_train_explains_a_bad_setting(tmp_path, capsys):
     assert cli.main(["train", "pendulum", "--updates", "0", "--out", str(tmp_path)]) == 1
     assert "updates must be" in capsys.readouterr().err
+
+
+def test_an_actor_of_another_shape_is_refused_with_the_reason():
+    def actor(obs_size, action_size, hidden):
+        return nn.Sequential(nn.Linear(obs_size, hidden), Actor(hidden, action_size, hidden))
+
+    with pytest.raises(ValueError, match="three linear layers"):
+        tiny_run(parts=Parts(Actor=actor)).train()

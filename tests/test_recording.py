@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from importlib import import_module
+from itertools import cycle
 from unittest.mock import patch
 
 import numpy as np
@@ -11,6 +12,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
+from torch.nn import functional as F
 
 from course_lib import Parts
 from course_lib.agents import _LEARNING_PARTS
@@ -209,12 +211,13 @@ STEPS = [
     lambda x, y: x.relu(),
     lambda x, y: x.T.relu(),
     lambda x, y: x[:1].relu() + y,
-    lambda x, y: x @ y / 4,
+    lambda x, y: 0.1 - x @ y / 3.7,
     lambda x, y: x - y,
     lambda x, y: (x * 1).add_(y),
     lambda x, y: torch.empty_like(x).copy_(y),
     lambda x, y: torch.cat([x[:2], y[2:]]),
     lambda x, y: x.sort().values,
+    lambda x, y: x.sum(0, dtype=torch.float64).float() + y,
     lambda x, y: torch.bmm(x[None, :, :1], y[None, :1])[0].tanh(),
 ]
 
@@ -233,6 +236,44 @@ def test_any_program_and_its_gradient_replay_exactly(program):
     for x in torch.randn(7, 4, 4):
         torch.testing.assert_close(replayed(x), function(x.clone()), atol=0, rtol=0, equal_nan=True)
     assert replayed.replaying
+
+
+LAYERS = {
+    "layer norm": lambda: nn.LayerNorm(8),
+    "batch norm": lambda: nn.BatchNorm1d(8),
+    "dropout": nn.Dropout,
+    "softmax": lambda: nn.Softmax(-1),
+    **{kind.__name__: kind for kind in (nn.ELU, nn.GELU, nn.LeakyReLU, nn.RReLU, nn.SiLU)},
+}
+
+
+def clipped_step(optimizer, loss):
+    optimizer.zero_grad()
+    loss.backward()
+    nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 0.01)
+    optimizer.step()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("layer", "loss"),
+    list(zip(LAYERS, cycle([F.mse_loss, F.smooth_l1_loss, F.huber_loss, F.l1_loss]))),
+)
+def test_torchs_own_layers_and_losses_replay_exactly_and_quietly(replays, capfd, layer, loss):
+    class Critic(nn.Sequential):
+        def __init__(self, obs_size, action_size, hidden):
+            super().__init__(nn.Linear(obs_size + action_size, 8), LAYERS[layer](), nn.Linear(8, 1))
+
+        def forward(self, obs, action):
+            return super().forward(torch.cat([obs, action], -1)).squeeze(-1)
+
+    parts = Parts(
+        Critic=Critic,
+        critic_loss=lambda critic, batch, y: loss(critic(batch.obs, batch.action), y),
+        gradient_step=clipped_step,
+    )
+    assert replays(parts=parts) or layer == "RReLU"  # which writes to an argument, too
+    assert capfd.readouterr().err == ""
 
 
 def test_gradients_stay_where_a_student_looks_for_them(monkeypatch):

@@ -42,7 +42,13 @@ class Policy:
             for k, layer in enumerate(linear_layers(learner.actor))
             for name, parameter in layer.named_parameters()
         }
-        return cls(agent.spaces, weights, task)
+        try:
+            return cls(agent.spaces, weights, task)
+        except (KeyError, RuntimeError) as error:
+            raise ValueError(
+                "A policy holds the course's Actor: three linear layers with biases, and one "
+                "hidden width. Give your Actor that shape."
+            ) from error
 
     def __call__(self, obs: Any) -> Any:
         """Return the action for `obs`, inside the environment's own bounds.
