@@ -22,6 +22,7 @@ from course_lib.ddpg import td_target
 from course_lib.graphs import Replayed
 from course_lib.td3 import with_twin_critics
 from tests.helpers import CASES, everything, needs_cuda, tiny_run
+from tests.right_answers import in_style
 
 OWN = Parts(td_target=twin(td_target))
 NAMES = ["Actor", "Critic", "noisy_action", "sample_batches", *_LEARNING_PARTS]
@@ -79,9 +80,18 @@ def cases_for(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_style_of_right_answer_trains_the_same_either_way(replays, name):
+def test_every_style_of_right_answer_trains_the_same_either_way(replays, capfd, name):
     answers = import_module(f"tests.right_answers.{module_name(name)}").RIGHT
     assert any([replays(parts=Parts(**{name: x}), **cases_for(name)) for x in answers])
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("task", ["pendulum", "tennis"])
+@pytest.mark.parametrize("style", range(3))
+def test_so_does_a_whole_agent_in_one_style(replays, task, style):
+    parts = Parts(**{name: getattr(in_style(style), name) for name in NAMES})
+    parts = replace(parts, soft_update=in_style(1).soft_update)  # the others make new tensors
+    assert replays(task, parts=parts) == (style == 0)  # the later styles read their losses
 
 
 @pytest.mark.slow
