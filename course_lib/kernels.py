@@ -79,6 +79,8 @@ def _in_numpy(name: str, args: list[Any], kwargs: dict[str, Any], result: Tensor
     out, given = result.numpy(), [x.numpy() if isinstance(x, Tensor) else x for x in args]
     if name == "ones_like":
         return partial(out.fill, 1)
+    if name == "clone":
+        return partial(np.copyto, out, given[0])
     if kwargs:
         return None
     if name.removesuffix("_") in _ARITHMETIC and len(args) <= 2:
@@ -91,6 +93,8 @@ def _in_numpy(name: str, args: list[Any], kwargs: dict[str, Any], result: Tensor
         return partial(np.copyto, out, given[1])
     if name == "cat" and all(x.ndim == out.ndim for x in args[0]):
         return partial(np.concatenate, [x.numpy() for x in args[0]], *args[1:], out=out)
+    if name == "stack" and len(args) == 1:
+        return partial(np.concatenate, [x.numpy()[None] for x in args[0]], out=out)
     return None
 
 

@@ -52,7 +52,8 @@ class Tape(TorchDispatchMode):
                 unused = address(call.result) in self._made and address(call.result) not in needed
                 if unused or "empty" in call.name:
                     continue
-            needed.update(map(address, tensors(call.given)))
+            if call.name != "ones_like":  # a backward pass starts from its loss's shape alone
+                needed.update(map(address, tensors(call.given)))
             calls.append(call)
         kernels = list(map(kernel, recycled(calls[::-1], self._made.keys() - {address(output)})))
 

@@ -15,7 +15,7 @@ from course_lib.plots.progress import ProgressPicture
 from course_lib.training import Run
 from course_lib.widgets.lab import Lab, set_visible
 
-# The picture is redrawn only while redrawing has taken less than this share of the time so far.
+# The picture is redrawn only if that keeps redrawing under this share of the time so far.
 _DRAWING_SHARE = 0.04
 _QUICK_UPDATES = 12
 
@@ -83,7 +83,7 @@ class TrainingLab(Lab):
         self.status = self.add(widgets.HTML("Collecting the first experience…"), redraws=False)
         self._training = True
         self._arrange()
-        self._started, self._drawing = time.perf_counter(), 0.0
+        self._started, self._drawing, self._last_drawing = time.perf_counter(), 0.0, 0.0
         self._first: tuple[float, int] | None = None
 
     def observe(self, run: Run) -> None:
@@ -97,9 +97,11 @@ class TrainingLab(Lab):
             left = (now - then) * (self.stop - self._done) / (self._done - before)
             text += f", about {_duration(left)} left"
         self.bar.value, self.status.value = self._done, escape(f"{text}. Interrupt to stop early.")
-        if self._done < self.stop and self._drawing <= _DRAWING_SHARE * (now - self._started):
+        affordable = self._drawing + self._last_drawing <= _DRAWING_SHARE * (now - self._started)
+        if self._done < self.stop and affordable:
             self.refresh()
-            self._drawing += time.perf_counter() - now
+            self._last_drawing = time.perf_counter() - now
+            self._drawing += self._last_drawing
 
     def finish(self) -> None:
         """Swap the progress bar for the sliders, and leave the final picture as the still."""
