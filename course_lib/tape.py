@@ -1,7 +1,7 @@
 """Note the operations that a computation runs, so as to run them again without its Python.
 
-A replay does the same arithmetic, so it gives the same numbers. It is faster
-because it builds no autograd graph, makes no views and allocates next to nothing.
+A replay does the same arithmetic, so it gives the same numbers. It is faster because it builds
+no autograd graph, makes no views and allocates next to nothing.
 """
 
 from typing import Any

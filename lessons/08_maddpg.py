@@ -242,7 +242,7 @@ show_messages(runs)
 #
 # Two rackets, one ball. Each agent sees its own racket and the ball, and chooses how fast to run and whether to jump. A ball over the net earns 0.1. A drop, or a ball hit out, costs 0.01 and ends the episode.
 #
-# An episode scores the larger of the two players' total rewards. Random play gets about 0.03, and **0.5 counts as solved**: about five balls over the net by one player. This takes a minute or less.
+# An episode scores the larger of the two players' total rewards. Random play gets about 0.03, and **0.5 counts as solved**: about five balls over the net by one player. Allow a minute for the training.
 
 # %%
 tennis = Run("tennis", parts=parts)
