@@ -94,7 +94,7 @@ class Agent:
             action = self._tensor(self._random_actions(n, len(self.spaces.low)))
         else:
             action = self._noisy_step(rows, self._tensor(self.noise.sample()))
-        result = action.numpy() if action.is_cpu else action.cpu().numpy()
+        result = action.cpu().numpy()
         if not np.isfinite(result).all():
             raise self._diverged("An action")
         return result[0] if np.ndim(obs) == 1 else result
@@ -245,8 +245,7 @@ class Agent:
         return self._rng.uniform(-1, 1, (rows, size))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        copy = torch.from_numpy(np.array(array, dtype=np.float32))
-        return copy if self.device.type == "cpu" else copy.to(self.device)
+        return torch.from_numpy(np.array(array, dtype=np.float32)).to(self.device)
 
     def _diverged(self, what: str) -> Diverged:
         return Diverged(

@@ -29,7 +29,7 @@ def twin_td_target(
 
 def with_twin_critics(parts: Parts, target: Callable[..., Tensor] = twin_td_target) -> Parts:
     """Return DDPG's `parts` with two critics, both trained on `target`. The actor climbs one."""
-    loss_of_one = parts.critic_loss
+    loss_of_one = parts.critic_loss  # a closure over all the parts could not be replayed
 
     def critic_loss(twins: _Twins, batch: Batch, y: Tensor) -> Tensor:
         one, two = (loss_of_one(critic, batch, y) for critic in twins.both)
